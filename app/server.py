@@ -23,9 +23,12 @@ def serve(settings: Settings, host: str, port: int) -> None:
     with _listen(host, port) as listener, open_database(settings) as db:
         with db.transaction(writes=True) as connection:
             key = issue_key(connection)
-        # No access log: which pages someone scans, and when, is their business.
         config = uvicorn.Config(
-            create_app(settings, db), log_config=None, access_log=False, timeout_graceful_shutdown=5
+            create_app(settings, db),
+            log_config=None,
+            access_log=False,  # which pages someone scans, and when, is their business
+            timeout_keep_alive=75,  # longer than proxies and httpx wait, or a request can cross the closing
+            timeout_graceful_shutdown=5,
         )
         print(greeting(settings, host, port, key), flush=True)
         with suppress(KeyboardInterrupt):

@@ -1,7 +1,7 @@
 """What a text is reduced to: its most frequent terms, packed so that storing and learning copy no objects."""
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from xxhash import xxh3_64_digest
@@ -9,10 +9,6 @@ from xxhash import xxh3_64_digest
 MAX_TERMS = 128
 _HEADER = struct.Struct("<3sH")
 _MOST = 0xFFFF
-
-
-def term_id(stem: str) -> bytes:
-    return xxh3_64_digest(stem.encode())
 
 
 class Terms(NamedTuple):
@@ -29,13 +25,10 @@ class Terms(NamedTuple):
 
     @classmethod
     def of(cls, language: str, stems: Sequence[str], words: Sequence[str], counts: Sequence[int]) -> Self:
-        return cls.of_ids(language, map(term_id, stems), words, counts)
-
-    @classmethod
-    def of_ids(cls, language: str, ids: Iterable[bytes], words: Iterable[str], counts: Sequence[int]) -> Self:
         if max(counts, default=0) > _MOST:
             counts = [min(count, _MOST) for count in counts]
-        return cls(language, b"".join(ids), struct.pack(f"<{len(counts)}H", *counts), " ".join(words).encode())
+        ids = b"".join(map(xxh3_64_digest, map(str.encode, stems)))
+        return cls(language, ids, struct.pack(f"<{len(counts)}H", *counts), " ".join(words).encode())
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:

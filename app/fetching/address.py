@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Self
 
-from ada_url import URL
+from ada_url import join_url, normalize_url
 
 from app.problems import Problem, UnreadableError
 
@@ -17,7 +17,7 @@ class Address(NamedTuple):
     @classmethod
     def parse(cls, text: str, base: str | None = None) -> Self:
         try:
-            url = URL(text, base).href.partition("#")[0]
+            url = (normalize_url(text) if base is None else join_url(base, text)).partition("#")[0]
         except ValueError:
             raise UnreadableError(Problem.BAD_ADDRESS) from None
         if not url.startswith(("http://", "https://")):

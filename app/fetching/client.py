@@ -86,7 +86,7 @@ class Client:
 
 def _session(settings: Settings, tls: ssl.SSLContext, guard: aiohttp.SocketFactoryType | None) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0, ssl=tls, socket_factory=guard, ttl_dns_cache=60),
+        connector=aiohttp.TCPConnector(limit=0, ssl=tls, socket_factory=guard, ttl_dns_cache=60, keepalive_timeout=60),
         headers={"User-Agent": settings.user_agent, "Accept": _ACCEPT, "Accept-Encoding": "gzip"},
         cookie_jar=aiohttp.DummyCookieJar(),
         auto_decompress=False,

@@ -27,6 +27,7 @@ FIRST_WAIT = 0.2
 class Fetched(NamedTuple):
     url: str
     """Where the redirects ended."""
+    host: str
     body: bytes
     content_type: str
     """The header as it was sent."""
@@ -152,7 +153,7 @@ async def _answer(address: Address, trip: _Trip, response: Response) -> Fetched 
     elif not unchanged:
         raise failure_of(response)
     etag, last_modified = _validator(headers.get("etag")), _validator(headers.get("last-modified"))
-    return Fetched(address.url, body, content_type, etag, last_modified, unchanged)
+    return Fetched(address.url, address.host, body, content_type, etag, last_modified, unchanged)
 
 
 def _as_text(header: str) -> str:

@@ -33,7 +33,7 @@ class Rules:
         self.size = len(text) + 300 * text.count("\n")
 
     def allow(self, address: Address) -> bool:
-        return self._parsed.can_fetch(address.url, AGENT)
+        return not self.size or self._parsed.can_fetch(address.url, AGENT)
 
 
 def _our_groups(body: bytes) -> str:

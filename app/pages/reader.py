@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar, TypeVarTuple
-from urllib.parse import urlsplit
 
 from cachetools import TTLCache
 
@@ -81,10 +80,9 @@ class PageReader:
             ) as fetched:
                 if stale and fetched.unchanged:
                     return stale
-                host = urlsplit(fetched.url).netloc
                 # The oldest scan goes first: taken in turns, all would end late, and start their next wait together.
                 page = await self._parse(
-                    parsed_page, key, host, fetched.body, fetched.content_type, language, due=errand.deadline
+                    parsed_page, key, fetched.host, fetched.body, fetched.content_type, language, due=errand.deadline
                 )
         except UnreadableError as error:
             return failed_page(key, error.problem)

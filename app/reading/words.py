@@ -5,15 +5,15 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import chain
-from typing import Any
+from operator import iadd
 
 from icu4py.breakers import WordBreaker
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
 from app.reading.stop_words import stop_words_of
-from app.terms import MAX_TERMS, Terms, term_id
+from app.terms import MAX_TERMS, Terms
 
 TERMS_VERSION = 1
 """Raise it when the same text would give other terms: the service then derives stored terms again."""
@@ -35,8 +35,15 @@ _ADDRESS = re.compile(rb"(?:https?://|www\.)[!-~]*")
 _INVISIBLE = re.compile("[\u00ad\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe0f\ufeff]|(?<=i)\u0307")
 _HIRAGANA = re.compile("[\u3041-\u309f]+")
 
-_Found = tuple[Any, ...]
-"""For each term the id of its stem, then its word. Nested pairs would cost a cache miss more."""
+
+class _Stem(str):
+    """Knows the word that it came from. A Counter keeps the first of equal keys, and with it the first spelling."""
+
+    __slots__ = ("word",)
+    word: str
+
+
+_Found = tuple[_Stem, ...]
 
 
 def split_words(text: str) -> list[str]:
@@ -48,11 +55,10 @@ def split_words(text: str) -> list[str]:
 def terms_of(text: str, language: str) -> Terms:
     """A text in no known language is treated as English, which it most often is, so that their stems agree."""
     # Written so that the loops run in C: after parsing, this is the largest cost of reading a page.
-    found = list(chain.from_iterable(map(_vocabulary(language or "en").__getitem__, _prepared(text).split())))
-    counts = Counter(found[::2])
-    first_spellings = dict(zip(found[-2::-2], found[::-2], strict=True))
-    ids = sorted(counts, key=counts.__getitem__, reverse=True)[:MAX_TERMS]
-    return Terms.of_ids(language, ids, map(first_spellings.__getitem__, ids), list(map(counts.__getitem__, ids)))
+    found = map(_vocabulary(language or "en").__getitem__, _prepared(text).split())
+    counts: Counter[_Stem] = Counter(reduce(iadd, found, []))
+    stems = sorted(counts, key=counts.__getitem__, reverse=True)[:MAX_TERMS]
+    return Terms.of(language, stems, [stem.word for stem in stems], list(map(counts.__getitem__, stems)))
 
 
 def _utf8(text: str) -> bytes:
@@ -70,7 +76,7 @@ def _prepared(text: str) -> bytes:
             data = re.sub(rf"\b{re.escape(name)}(?![a-z])".encode(), f"{spelling} ".encode(), data)
     data = data.translate(_AS_SPACES)
     for sign in _LONGER_PUNCTUATION:
-        data = data.replace(sign, b" ")
+        data = data.replace(sign, b" " * len(sign))  # of equal length, it takes one pass
     return data
 
 
@@ -115,7 +121,9 @@ class _Vocabulary(dict[bytes, _Found]):
         ):
             return ()
         # Turkish writes the capital of ı as I, which everyone else lowers to i.
-        return term_id(self._stem(folded).replace("ı", "i")), word
+        stem = _Stem(self._stem(folded).replace("ı", "i"))
+        stem.word = word
+        return (stem,)
 
 
 _vocabulary = lru_cache(maxsize=_REMEMBERED_LANGUAGES)(_Vocabulary)
