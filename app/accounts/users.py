@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 from app.accounts import tokens
 from app.accounts.schemas import Account
 from app.errors import ConflictError, InvalidInputError, NotFoundError
-from app.storage.engine import upsert
+from app.storage.engine import insert_in
 from app.storage.scope import AnyRow, Scope
 from app.storage.tables import profiles, users
 from app.storage.tables import tokens as token_rows
@@ -25,7 +25,7 @@ def create(connection: Connection, name: str, *, admin: bool, password_hash: str
     name = canonical(name)
     if not _NAME.fullmatch(name):
         raise InvalidInputError("A name has 1 to 64 letters, digits or _.@+- and starts with a letter or digit.")
-    insert = upsert(connection, users).values(name=name, admin=admin, password_hash=password_hash)
+    insert = insert_in(connection.dialect.name, users).values(name=name, admin=admin, password_hash=password_hash)
     user_id = connection.scalar(insert.on_conflict_do_nothing().returning(users.c.id))
     if user_id is None:
         raise ConflictError(f"There is already a user named {name}. Choose another name.")

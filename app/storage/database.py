@@ -26,7 +26,6 @@ class Database:
     def __init__(self, url: URL) -> None:
         self.engine = connect(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
-        self._writing_engine = self.engine.execution_options(writes=True)
         self.readers = ThreadPoolExecutor(CONNECTIONS, "database")
         # SQLite has one writer at a time, and a queue is fairer than its polling for the lock.
         self.writers = ThreadPoolExecutor(1, "database-writer") if self.is_sqlite else self.readers
@@ -39,7 +38,9 @@ class Database:
     @contextmanager
     def transaction(self, *, writes: bool) -> Iterator[Connection]:
         try:
-            with (self._writing_engine if writes else self.engine).begin() as connection:
+            with self.engine.begin() as connection:
+                if self.is_sqlite:  # SQLite does not wait for a write lock that a reading transaction asks for later
+                    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield connection
         except OperationalError as error:
             raise UnavailableError("The database is not available. Try again in a moment.", retry_after=2) from error

@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlite3 import Connection as SqliteConnection
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, make_url
+from sqlalchemy import URL, Engine, Insert, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 
 from app.settings import Settings
@@ -37,7 +37,6 @@ def connect(url: URL) -> Engine:
     create_private_file(Path(url.database or ""))
     engine = create_engine(url, hide_parameters=True, pool_size=CONNECTIONS + 1, connect_args={"timeout": 60})
     event.listen(engine, "connect", _configure_sqlite)
-    event.listen(engine, "begin", _begin_sqlite)
     return engine
 
 
@@ -48,14 +47,15 @@ def create_private_file(path: Path) -> None:
         path.touch(mode=0o600)
 
 
-def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+def insert_in(dialect: str, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """The kind that can say what to do on a conflict."""
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
 
 
 @cache
 def insert_or_update(dialect: str, table: Table, changing: tuple[str, ...]) -> Insert:
     """Where the primary key is taken, that row gets the `changing` columns."""
-    insert = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+    insert = insert_in(dialect, table)
     changes = {name: insert.excluded[name] for name in changing}
     return insert.on_conflict_do_update(index_elements=table.primary_key, set_=changes)
 
@@ -64,9 +64,3 @@ def _configure_sqlite(connection: SqliteConnection, _: object) -> None:
     connection.isolation_level = None
     for pragma in _SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
-
-
-def _begin_sqlite(connection: Connection) -> None:
-    # A writer takes the lock first: SQLite does not wait for one that a reading transaction asks for later.
-    writes = connection.get_execution_options().get("writes")
-    connection.connection.cursor().execute("BEGIN IMMEDIATE" if writes else "BEGIN")
