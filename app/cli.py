@@ -9,6 +9,7 @@ from app.accounts.commands import users_commands
 from app.archive.commands import backup
 from app.errors import FretcitError
 from app.evaluation.command import evaluate
+from app.jobs.memory import collect_less_often
 from app.work.commands import worker
 
 
@@ -34,6 +35,7 @@ def main() -> None:
     for command in (serve, worker, backup, evaluate):
         cli.command()(command)
     cli.add_typer(users_commands(), name="users")
+    collect_less_often()
     try:
         cli()
     except FretcitError as error:

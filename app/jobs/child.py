@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Callable
 from importlib import import_module
 
-from app.jobs.memory import limit_own_memory, tune_memory
+from app.jobs.memory import collect_less_often, limit_own_memory, tune_memory
 
 LENGTH = struct.Struct("<Q")
 
@@ -22,6 +22,7 @@ def serve(megabytes: int, modules: list[str]) -> None:
     os.dup2(2, 1)  # a stray print must not end up among the outcomes
     if megabytes:
         limit_own_memory(megabytes)
+    collect_less_often()
     for module in modules:
         import_module(module)
     tune_memory()

@@ -25,10 +25,14 @@ def megabytes_used(pid: int) -> float:
     return 0
 
 
+def collect_less_often() -> None:
+    """Before the imports, a sixth of whose time goes to looking for garbage otherwise."""
+    gc.set_threshold(20_000)
+
+
 def tune_memory() -> None:
     """For a busy, long-lived process, once everything is imported."""
     gc.freeze()  # or each full collection walks all the libraries' objects
-    gc.set_threshold(20_000)
     # By default glibc hands each page's buffers back to the kernel, and asks for them again for the next page.
     if glibc := _glibc():
         for option, value in ((_M_TRIM_THRESHOLD, 16 * 2**20), (_M_MMAP_THRESHOLD, 4 * 2**20), (_M_ARENA_MAX, 2)):
