@@ -42,6 +42,8 @@ class Evidence:
     examples: Sequence[Example] = ()
     seen: Sequence[Sequence[Link]] = ()
     """Recent index pages without a label, newest first."""
+    older_labels: int = 0
+    """How many labels were too old to be among the `snapshots`."""
 
 
 @dataclass(frozen=True)

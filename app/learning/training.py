@@ -68,6 +68,7 @@ def _amounts(evidence: Evidence, lessons: Lessons) -> Mapping[str, int]:
         "background": int(lessons.background.sum()),
         "read": int(lessons.read.sum()),
         "bags": len(lessons.bags),
+        "labels": len(evidence.snapshots) + evidence.older_labels,  # grows on when the rest only turns over
     }
 
 

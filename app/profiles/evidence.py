@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from sqlalchemy import func
 
@@ -15,6 +16,8 @@ from app.storage.tables import LinkKind, links, scans, topics
 from app.terms import Terms
 
 SEEN_PAGES = 300
+LABELS_OF_EACH_KIND = 1000
+"""Only the newest teach, because Fretcit-kNN measures every pair of them and each verdict visits them all."""
 
 _EXAMPLE_KINDS = (LinkKind.RATING, LinkKind.ACQUIRED, LinkKind.BOOKMARK)
 
@@ -23,14 +26,17 @@ def gather(scope: Scope) -> Evidence:
     # Ids break ties in time, so that every database gives the same order.
     labelled = scope.select(scans, scans.c.id).where(scans.c.labelled_at.is_not(None))
     labels = scope.all(labelled.add_columns(scans.c.label).order_by(scans.c.labelled_at, scans.c.id))
+    newest = labelled.order_by(scans.c.labelled_at.desc(), scans.c.id.desc()).limit(LABELS_OF_EACH_KIND)
     unlabelled = scope.select(scans, scans.c.id).where(scans.c.label.is_(None), scans.c.fingerprint.is_not(None))
     recent = unlabelled.order_by(scans.c.seen_at.desc(), scans.c.id).limit(SEEN_PAGES)
     seen = scope.all(recent)
-    stories = _stories_of(scope, labelled) | _stories_of(scope, recent)
+    stories = _stories_of(scope, newest.where(scans.c.label), newest.where(~scans.c.label), recent)
+    snapshots = [Snapshot(scan_id, stories[scan_id], label) for scan_id, label in labels if scan_id in stories]
     return Evidence(
-        snapshots=[Snapshot(scan_id, stories[scan_id], label) for scan_id, label in labels if scan_id in stories],
+        snapshots=snapshots,
         examples=[*_examples(scope), *_subjects(scope)],
         seen=[stories[scan_id] for (scan_id,) in seen if scan_id in stories],
+        older_labels=len(labels) - len(snapshots),
     )
 
 
@@ -43,11 +49,14 @@ def _links(scope: Scope) -> AnySelect:
     return scope.select(links, links.c.key, BEST_TERMS, IS_READ).select_from(WITH_PAGES)
 
 
-def _stories_of(scope: Scope, scan_ids: AnySelect) -> dict[str, Sequence[Link]]:
-    query = _links(scope).add_columns(links.c.scan_id).where(links.c.scan_id.in_(scan_ids))
+def _stories_of(scope: Scope, *groups: AnySelect) -> dict[str, Sequence[Link]]:
+    """Each group selects the ids of scans."""
+    query = _links(scope).add_columns(links.c.scan_id).order_by(links.c.scan_id, links.c.position)
+    unpack = cache(Terms.unpack)  # a story lingers through many snapshots
     stories: dict[str, list[Link]] = defaultdict(list)
-    for key, terms, read, scan_id in scope.all(query.order_by(links.c.scan_id, links.c.position)):
-        stories[scan_id].append(Link(key, Terms.unpack(terms), read))
+    for scan_ids in groups:
+        for key, terms, read, scan_id in scope.all(query.where(links.c.scan_id.in_(scan_ids))):
+            stories[scan_id].append(Link(key, unpack(terms), read))
     return dict(stories)
 
 

@@ -27,6 +27,7 @@ def seconds(action, *arguments, **options):
     outcome = action(*arguments, **options)
     elapsed = time.perf_counter() - start
     if isinstance(outcome, dict):  # work that fails is quick, and must not pass for a figure
+        assert outcome.get("status") != "pending" or "links" in outcome, outcome  # but a verdict may be provisional
         assert not any(work.get("error") for work in [outcome, *outcome.get("users", [])]), outcome
     return elapsed
 

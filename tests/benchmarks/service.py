@@ -69,7 +69,7 @@ def verdicts(service, port):
 def history(service, port):
     for labels in (75, 750, 7500):
         user = reader(service, port, labels, admin=True)
-        yield f"Retraining, {labels:,} labels", duration(seconds(service.retrain, user))
+        yield f"A model from nothing, {labels:,} labels", duration(seconds(service.retrain, user))
         times = [seconds(user.call, "POST", "/v1/scans", known_page(port, labels)) for _ in range(41)]
         yield f"Verdict on pages already read, {labels:,} labels", duration(*times)
         yield from _feedback(user, port, labels)

@@ -75,6 +75,12 @@ def test_quick_training_learns_at_once_and_measures_again_only_after_drift(world
     assert train(grown, KnnOptions(), quick).to_bytes() == train(grown, KnnOptions()).to_bytes()
 
 
+def test_labels_that_only_turn_over_are_measured_again_too(world):
+    labels = world.labels(50)
+    later = Evidence(labels[10:], older_labels=10)
+    assert train(later, KnnOptions(), trained(labels[:40])).to_bytes() == train(later, KnnOptions()).to_bytes()
+
+
 def test_a_deleted_topic_leaves_no_trace(world):
     labels = world.labels(20)
     with_topic = trained(labels, liked(world.stories(20, OTHER_TOPICS[0]), "acquired", group="topic"))

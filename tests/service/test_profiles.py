@@ -1,6 +1,8 @@
 import pytest
 from sqlalchemy import select
 
+from app.profiles import evidence
+from app.storage.scope import Scope
 from app.storage.tables import links, models, pages, profiles, users
 from app.terms import Terms
 from tests.support.service import eventually
@@ -40,6 +42,16 @@ def test_the_profile_and_a_retraining_show_what_was_learned(service, user, site)
     assert set(profile["liked_terms"][:5]) <= set(THEMES["space"].split())
     assert set(profile["disliked_terms"][:5]) <= set(THEMES["cooking"].split())
     assert (profile["evidence"]["liked_pages"], profile["held_out"]["fretcit"]["accuracy"]) == (12, 1)
+
+
+def test_the_newest_labels_of_each_kind_teach(service, user, site, monkeypatch):
+    monkeypatch.setattr(evidence, "LABELS_OF_EACH_KIND", 2)
+    answers = (True, False, False, False, False)
+    ids = [user.label(user.scan(site.url, site.stories("space")), answer)["id"] for answer in answers]
+    with service.connection() as connection:
+        gathered = evidence.gather(Scope(connection, connection.scalar(select(id_of(user)))))
+    assert [snapshot.id for snapshot in gathered.snapshots] == [ids[0], *ids[-2:]]
+    assert (gathered.older_labels, gathered.seen) == (2, [])
 
 
 def test_retraining_waits_for_pages_that_are_being_read(service, user, site):
