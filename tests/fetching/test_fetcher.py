@@ -19,7 +19,8 @@ async def test_a_page_comes_with_its_final_address_and_validators(host, reader):
     host.add("/a b/é", body=b"caf\xe9", headers=headers)
     start = host.add("/old", status=301, headers={"Location": "a b/é?x=1#top"})
     final = host.url + "/a%20b/%C3%A9?x=1"
-    assert await reader.get(start) == (final, b"caf\xe9", "text/html; charset=latin-1", '"1"', "then", False)
+    origin = host.url.removeprefix("http://")
+    assert await reader.get(start) == (final, origin, b"caf\xe9", "text/html; charset=latin-1", '"1"', "then", False)
 
 
 async def test_a_conditional_request_can_be_answered_without_a_body(host, reader):
