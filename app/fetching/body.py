@@ -7,6 +7,7 @@ from typing import NamedTuple
 from app.fetching.budget import Holding
 from app.fetching.client import Response
 from app.fetching.errand import Errand
+from app.media import kind_of
 from app.problems import Problem, UnreadableError
 
 MEGABYTE = 2**20
@@ -21,22 +22,10 @@ class Limit(NamedTuple):
 
 
 TEXT, PDF = Limit(8 * MEGABYTE), Limit(20 * MEGABYTE)
-_LIMITS = {
-    "": TEXT,
-    "text/html": TEXT,
-    "application/xhtml+xml": TEXT,
-    "text/plain": TEXT,
-    "text/markdown": TEXT,
-    "application/pdf": PDF,
-    "application/x-pdf": PDF,
-}
 
 
 def limit_for(content_type: str) -> Limit:
-    media_type = content_type.partition(";")[0].partition(",")[0].strip().lower()
-    if media_type not in _LIMITS:
-        raise UnreadableError(Problem.UNSUPPORTED_TYPE, media_type[:60])
-    return _LIMITS[media_type]
+    return PDF if kind_of(content_type) == "pdf" else TEXT
 
 
 async def read_body(response: Response, limit: Limit, holding: Holding, errand: Errand) -> bytes:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from w3lib.encoding import html_to_unicode
 
+from app.media import kind_of
 from app.problems import Problem, UnreadableError
 from app.reading.html_page import read_html
 from app.reading.language import language_of_page
@@ -38,18 +39,16 @@ def page_terms(title: str, text: str, language: str) -> Terms:
 
 
 def _writing_of(body: bytes, content_type: str) -> Writing:
-    match media_type := content_type.partition(";")[0].partition(",")[0].strip().lower():
-        case "" if body.startswith(b"%PDF-") or b"\0" in body[:1024]:
-            raise UnreadableError(Problem.UNSUPPORTED_TYPE, "binary, with no Content-Type")
-        case "text/html" | "application/xhtml+xml" | "":
+    if not content_type and (body.startswith(b"%PDF-") or b"\0" in body[:1024]):
+        raise UnreadableError(Problem.UNSUPPORTED_TYPE, "binary, with no Content-Type")
+    match kind_of(content_type):
+        case "html":
             return read_html(body, content_type)
-        case "text/plain" | "text/markdown":
+        case "text":
             return _plain(html_to_unicode(content_type, body)[1])
-        case "application/pdf" | "application/x-pdf":
+        case "pdf":
             title, text = read_pdf(body)
             return _plain(text, title)
-        case _:
-            raise UnreadableError(Problem.UNSUPPORTED_TYPE, media_type[:60])
 
 
 def _plain(text: str, title: str = "") -> Writing:

@@ -3,6 +3,7 @@
 from itertools import islice
 from typing import NamedTuple
 
+from app.media import kind_of
 from app.problems import Problem, UnreadableError
 from app.reading.candidates import candidates_of
 from app.reading.html_page import read_html
@@ -10,9 +11,6 @@ from app.reading.links import LIST
 from app.reading.markup import parse_html
 from app.reading.stories import MAX_CANDIDATES, Story, choose_stories
 from app.reading.writing import MAX_TITLE, one_line
-
-# A server that names no type usually means HTML.
-_HTML_TYPES = ("text/html", "application/xhtml+xml", "")
 
 
 class IndexPage(NamedTuple):
@@ -22,9 +20,8 @@ class IndexPage(NamedTuple):
 
 def read_index(body: bytes, content_type: str, url: str) -> IndexPage:
     """`content_type` is the raw header, and `url` the address after redirects."""
-    media_type = content_type.partition(";")[0].strip().lower()
-    if media_type not in _HTML_TYPES:
-        raise UnreadableError(Problem.UNSUPPORTED_TYPE, f"an index page must be HTML, and this is {media_type[:100]}")
+    if (kind := kind_of(content_type)) != "html":
+        raise UnreadableError(Problem.UNSUPPORTED_TYPE, f"an index page must be HTML, and this is {kind}")
     tree = parse_html(body, content_type)
     candidates = list(islice(candidates_of(tree, url), MAX_CANDIDATES + 1))
     if len(candidates) > MAX_CANDIDATES:
