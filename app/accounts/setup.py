@@ -13,7 +13,6 @@ from app.storage.tables import tokens as token_rows
 from app.storage.tables import users as user_rows
 
 _LIFETIME = timedelta(days=1)
-_KEYS = token_rows.c.kind == "setup"
 
 
 def is_open(connection: Connection) -> bool:
@@ -23,7 +22,6 @@ def is_open(connection: Connection) -> bool:
 def issue_key(connection: Connection) -> str | None:
     """None once there is a user."""
     if not is_open(connection):
-        _end_keys(connection)
         return None
     key = token_hex(16)
     row = {"kind": "setup", "name": "", "digest": tokens.digest(key), "expires_at": now() + _LIFETIME}
@@ -38,7 +36,7 @@ async def create_admin(app: Runtime, key: str, name: str, password: str) -> str:
 
     def create(connection: Connection) -> str:
         _check(connection, key)
-        _end_keys(connection)  # a rival waits here for this transaction, and then finds its user
+        tokens.drop_setup_keys(connection)  # a rival waits here for this transaction, and then finds its user
         _require_open(connection)
         return tokens.issue(users.create(connection, name, admin=True, password_hash=password_hash), "session").secret
 
@@ -47,7 +45,8 @@ async def create_admin(app: Runtime, key: str, name: str, password: str) -> str:
 
 def _check(connection: Connection, key: str) -> None:
     _require_open(connection)
-    live = exists().where(_KEYS, token_rows.c.digest == tokens.digest(key), token_rows.c.expires_at > now())
+    keys = exists().where(token_rows.c.kind == "setup")
+    live = keys.where(token_rows.c.digest == tokens.digest(key), token_rows.c.expires_at > now())
     if not connection.scalar(select(live)):
         raise ForbiddenError("This link is wrong or has expired. Start `fretcit serve` again for a new one.")
 
@@ -55,7 +54,3 @@ def _check(connection: Connection, key: str) -> None:
 def _require_open(connection: Connection) -> None:
     if not is_open(connection):
         raise ConflictError("Fretcit has already been set up. Sign in, or ask its admin for an account.")
-
-
-def _end_keys(connection: Connection) -> None:
-    connection.execute(token_rows.delete().where(_KEYS))

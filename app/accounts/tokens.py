@@ -77,5 +77,9 @@ def api_tokens(scope: Scope) -> list[Token]:
     return [Token.model_validate(row) for row in rows]
 
 
+def drop_setup_keys(connection: Connection) -> None:
+    connection.execute(tokens.delete().where(tokens.c.kind == "setup"))
+
+
 def drop_expired(connection: Connection) -> None:
     connection.execute(tokens.delete().where(tokens.c.expires_at < now()))

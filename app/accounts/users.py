@@ -29,7 +29,7 @@ def create(connection: Connection, name: str, *, admin: bool, password_hash: str
     user_id = connection.scalar(insert.on_conflict_do_nothing().returning(users.c.id))
     if user_id is None:
         raise ConflictError(f"There is already a user named {name}. Choose another name.")
-    connection.execute(token_rows.delete().where(token_rows.c.kind == "setup"))  # it was for the first account
+    tokens.drop_setup_keys(connection)  # they were for the first account
     scope = Scope(connection, user_id)
     scope.add(profiles)
     return scope
