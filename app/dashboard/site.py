@@ -18,7 +18,7 @@ def create_dashboard() -> ASGIApp:
     site = FastAPI(openapi_url=None, redirect_slashes=False)
     for part in (entry, guide, scans, feedback, topics, imports, model, account, admin):
         site.include_router(part.router)
-    site.mount("/static/icons", StaticFiles(directory=bundled("extension") / "icons"))
+    site.mount("/static/extension", StaticFiles(directory=bundled("extension")))  # for its icons and colours
     site.mount("/static/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
     site.mount("/static", StaticFiles(packages=[("app.dashboard", "static")]))
     for kind in (FretcitError, ValidationError, RequestValidationError, HTTPException, Exception):
