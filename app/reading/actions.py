@@ -14,6 +14,7 @@ _LONGEST_PHRASE = 40
 _ORDERS = COMMANDS | VERBS
 
 _PARTS = re.compile(r"(?:[^:/?#]+://([^/?#]*))?([^?#]*)\??([^#]*)")
+_PARAMETER = re.compile("[^&;]+")
 _SECRET_PARAMETER = re.compile(
     r"(?:^|[&;])(?!\w*(?:page|next|continuation|cursor)[_-]?token)"
     r"(?:[\w.-]{0,40}(?:token|nonce|csrf|xsrf|secret|password|signature|api[_-]?key)|auth(?:[_-]?(?:key|code))?|otp|jwt"
@@ -71,7 +72,7 @@ def carries_secret(url: str) -> bool:
 def gives_order(url: str, text: str = "") -> bool:
     """Whether the link logs out, unsubscribes, votes, hides, deletes, fills a cart or the like."""
     _, path, query = _PARTS.findall(url)[0]
-    return _text_orders(text) or _path_orders(path, query) or any(map(_parameter_orders, re.split("[&;]", query)))
+    return _text_orders(text) or _path_orders(path, query) or any(map(_parameter_orders, _PARAMETER.findall(query)))
 
 
 def _text_orders(text: str) -> bool:
@@ -97,8 +98,6 @@ def _path_orders(path: str, query: str) -> bool:
 
 
 def _parameter_orders(parameter: str) -> bool:
-    if not parameter:
-        return False
     name, _, value = unquote(parameter).partition("=")
     phrase = _verb(name)
     if phrase in COMMANDS or (phrase in VERBS and _IDENTIFIER.fullmatch(value) and value != "0"):

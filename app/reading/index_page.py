@@ -20,8 +20,8 @@ class IndexPage(NamedTuple):
 
 def read_index(body: bytes, content_type: str, url: str) -> IndexPage:
     """`content_type` is the raw header, and `url` the address after redirects."""
-    if (kind := kind_of(content_type)) != "html":
-        raise UnreadableError(Problem.UNSUPPORTED_TYPE, f"an index page must be HTML, and this is {kind}")
+    if kind_of(content_type) != "html":
+        raise UnreadableError(Problem.UNSUPPORTED_TYPE, f"an index page must be HTML, and this is {content_type[:100]}")
     tree = parse_html(body, content_type)
     candidates = list(islice(candidates_of(tree, url), MAX_CANDIDATES + 1))
     if len(candidates) > MAX_CANDIDATES:
