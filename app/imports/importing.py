@@ -1,11 +1,13 @@
 """An import's background work, in steps that are small enough to stay behind scans and to be cancelled."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from app.imports.upload import bookmarks_in
 from app.jobs.processes import LAST
 from app.jobs.tasks import Task
 from app.pages.anchors import terms_of_each
+from app.pages.queries import WAITING
 from app.problems import Problem
 from app.profiles.changes import learn_now, note_evidence, start_training
 from app.reading.addresses import cache_key
@@ -26,10 +28,11 @@ async def run(app: Runtime, task: Task) -> None:
         return
     if work.upload is not None:
         await _store(app, work)
-    while await data.read(_is_pending, work.id):
+    has_more = partial(_has_more_to_read, import_id=work.id)
+    more = await data.read(has_more)
+    while more:
         errand = app.errand(task.user_id, 2 * app.settings.scan_deadline, background=True)
-        if not await app.links.read(links.c.import_id == work.id, errand, _READ_AT_ONCE):
-            break
+        more = await app.links.read(links.c.import_id == work.id, errand, has_more, _READ_AT_ONCE)
     await learn_now(app, task.user_id)
     await app.end(imports, task.user_id, work.id)
 
@@ -47,6 +50,11 @@ async def _store(app: Runtime, work: AnyRow) -> None:
 
 def _is_pending(scope: Scope, import_id: str) -> bool:
     return bool(scope.get(imports, import_id, imports.c.status).status == "pending")
+
+
+def _has_more_to_read(scope: Scope, import_id: str) -> bool:
+    waiting = scope.select(links, links.c.id).where(links.c.import_id == import_id, WAITING)
+    return _is_pending(scope, import_id) and scope.first(waiting.limit(1)) is not None
 
 
 def _add_links(scope: Scope, import_id: str, batch: Sequence[tuple[str, str]], terms: Sequence[bytes]) -> bool:

@@ -1,11 +1,11 @@
 """Reads the pages behind a user's links, and records them as they arrive."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, exists
 
@@ -19,6 +19,8 @@ from app.storage.database import Database
 from app.storage.scope import PREPARED, Scope, update_one
 from app.storage.tables import links, pages
 from app.terms import Terms
+
+T = TypeVar("T")
 
 _RECORD_EVERY = 0.5
 _GRACE_SECONDS = 0.5  # for parsing what arrived just in time
@@ -55,14 +57,26 @@ class LinkReader:
     metrics: Metrics
     lifetime: timedelta
 
-    async def read(self, group: ColumnElement[bool], errand: Errand, limit: int | None = None) -> int:
-        """Reads the links of `group` that are waiting, and says how many there were."""
+    async def read(
+        self, group: ColumnElement[bool], errand: Errand, then: Callable[[Scope], T], limit: int | None = None
+    ) -> T:
+        """Reads the links of `group` that are waiting. `then` runs in the transaction that records the last."""
         data = self.db.of(errand.user_id)
         reading = await data.read(links_to_read, group, WAITING, limit)
+        left, last = len(reading.links), {}
         async with aclosing(self.arrivals(reading, errand)) as batches:
             async for batch in batches:
-                await data.write(self.record, batch, group)
-        return len(reading.links)
+                if left := left - len(batch):
+                    await data.write(self.record, batch, group)
+                else:
+                    last = batch
+
+        def end(scope: Scope) -> T:
+            if last:
+                self.record(scope, last, group)
+            return then(scope)
+
+        return await data.write(end)
 
     async def arrivals(
         self, reading: Reading, errand: Errand, *, again: bool = False

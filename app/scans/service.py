@@ -1,5 +1,6 @@
 """The way of a scan: links to stories, stories to pages, pages to a verdict."""
 
+from functools import partial
 from time import monotonic
 
 from app.errors import TooLargeError
@@ -47,12 +48,12 @@ async def get(app: Runtime, user_id: int, scan_id: str, wait: float = 0) -> Scan
 
     async def ended() -> bool:
         nonlocal known
-        known = await data.read(verdicts.load_if_ended, scan_id)
+        known = await data.glance(verdicts.load_if_ended, scan_id)
         return known is not None
 
     if wait > 0:
         await app.signals.until(scan_id, ended, wait)
-    known = known or await data.read(verdicts.load, scan_id)
+    known = known or await data.glance(verdicts.load, scan_id)
     if (
         known.scan.id != scan_id and known.scan.status == "pending"
     ):  # a bare address led to a snapshot that is being read
@@ -83,7 +84,7 @@ async def remove(app: Runtime, user_id: int, scan_id: str) -> None:
 
 async def run(app: Runtime, task: Task) -> None:
     data, errand, started = app.db.of(task.user_id), app.errand(task.user_id), monotonic()
-    scan = await data.read(Scope.get, scans, task.subject)
+    scan = await data.glance(Scope.get, scans, task.subject)
     if scan.status != "pending":
         return
     stored = snapshots.Stored(scan.id, to_read=True)
@@ -95,8 +96,10 @@ async def run(app: Runtime, task: Task) -> None:
             return
         stored = await data.write(snapshots.fill, scan.id, index.title, index.stories)
     if stored.id == scan.id and stored.to_read:
-        await app.links.read(links.c.scan_id == scan.id, errand)
-        stored = (await data.write(snapshots.complete, scan.id))._replace(cache_hits=stored.cache_hits)
+        completed = await app.links.read(
+            links.c.scan_id == scan.id, errand, partial(snapshots.complete, scan_id=scan.id)
+        )
+        stored = completed._replace(cache_hits=stored.cache_hits)
     await app.signals.announce(scan.id)
     await _follow_up(app, task.user_id, stored)
     app.metrics.scan_seconds.observe(monotonic() - started)

@@ -73,7 +73,7 @@ async def judge(app: Runtime, known: Known) -> Scan:
         {story.key: story.rating for story in stories if story.rating is not None},
     )
     vote = judgement.fretcit
-    neighbours = await app.db.of(profile.user_id).read(_named, vote.neighbours, stories) if vote.neighbours else []
+    neighbours = await app.db.of(profile.user_id).glance(_named, vote.neighbours, stories) if vote.neighbours else []
     return Scan(
         **dict(scan),
         progress=Progress(read=sum(story.read for story in stories), total=len(stories)),

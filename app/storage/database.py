@@ -1,6 +1,8 @@
-"""Units of work: each is a plain function that runs in one short transaction, off the event loop."""
+"""Units of work: each is a plain function that runs in one short transaction."""
 
 import asyncio
+import logging
+import sqlite3
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
@@ -19,6 +21,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 H = TypeVar("H", Connection, Scope)
 
+log = logging.getLogger(__name__)
+
 _LOCK_USER = select(users.c.id).where(users.c.id == bindparam("id")).with_for_update(key_share=True)
 
 
@@ -27,6 +31,8 @@ class Database:
         self.engine = connect(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self.readers = ThreadPoolExecutor(CONNECTIONS, "database")
+        # SQLite answers a small read sooner than a thread wakes up, and no writer ever holds its readers up.
+        self.glancers = None if self.is_sqlite else self.readers
         # SQLite has one writer at a time, and a queue is fairer than its polling for the lock.
         self.writers = ThreadPoolExecutor(1, "database-writer") if self.is_sqlite else self.readers
 
@@ -40,9 +46,9 @@ class Database:
         try:
             with self.engine.begin() as connection:
                 if self.is_sqlite:  # SQLite does not wait for a write lock that a reading transaction asks for later
-                    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+                    connection.connection.cursor().execute("BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield connection
-        except OperationalError as error:
+        except (OperationalError, sqlite3.OperationalError) as error:
             raise UnavailableError("The database is not available. Try again in a moment.", retry_after=2) from error
 
     @contextmanager
@@ -62,6 +68,10 @@ class Database:
     async def read(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await _within(self.readers, self.transaction(writes=False), work, *args, **kwargs)
 
+    async def glance(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """A read of no more than one scan's rows, all by index. On SQLite it runs on the event loop."""
+        return await _within(self.glancers, self.transaction(writes=False), work, *args, **kwargs)
+
     async def write(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await _within(self.writers, self.transaction(writes=True), work, *args, **kwargs)
 
@@ -76,12 +86,15 @@ class UserData:
     async def read(self, work: Callable[Concatenate[Scope, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await _within(self.db.readers, self.db.scope(self.user_id, writes=False), work, *args, **kwargs)
 
+    async def glance(self, work: Callable[Concatenate[Scope, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return await _within(self.db.glancers, self.db.scope(self.user_id, writes=False), work, *args, **kwargs)
+
     async def write(self, work: Callable[Concatenate[Scope, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await _within(self.db.writers, self.db.scope(self.user_id, writes=True), work, *args, **kwargs)
 
 
 async def _within(
-    threads: ThreadPoolExecutor,
+    threads: ThreadPoolExecutor | None,
     transaction: AbstractContextManager[H],
     work: Callable[Concatenate[H, P], T],
     /,
@@ -92,4 +105,16 @@ async def _within(
         with transaction as handle:
             return work(handle, *args, **kwargs)
 
-    return await asyncio.get_running_loop().run_in_executor(threads, run)
+    try:
+        if threads:
+            return await asyncio.get_running_loop().run_in_executor(threads, run)
+        await asyncio.sleep(0)  # or a page of ten verdicts would hold the event loop for all of them
+        return run()
+    except UnavailableError as error:
+        log.warning("The database is not available: %s", cause_of(error))
+        raise
+
+
+def cause_of(error: UnavailableError) -> str:
+    """The driver's own words, such as that the disk is full. They are for the operator, and may name a host."""
+    return str(getattr(error.__cause__, "orig", error.__cause__)).partition("\n")[0]

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, func, select
 from app.bundled import bundled
 from app.errors import ConflictError, UnavailableError
 from app.settings import Settings
-from app.storage.database import Database
+from app.storage.database import Database, cause_of
 from app.storage.engine import database_url
 
 _MIGRATION_LOCK = 8417
@@ -29,8 +29,7 @@ def open_database(settings: Settings) -> Iterator[Database]:
         try:
             _migrate(db)
         except UnavailableError as error:
-            cause = str(getattr(error.__cause__, "orig", "")).partition("\n")[0]
-            raise UnavailableError(f"The database cannot be opened: {cause}") from error
+            raise UnavailableError(f"The database cannot be opened: {cause_of(error)}") from error
         yield db
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from app.jobs.tasks import Task
 from app.pages.anchors import terms_of_each
 from app.pages.queries import RATING, WITH_PAGES_AND_RATINGS
-from app.profiles.changes import learn_now
+from app.profiles.changes import learn_now, note_evidence
 from app.reading.addresses import absolute, cache_key, without_credentials
 from app.runtime import Runtime
 from app.search.acquire import Acquired, IncompleteError, acquire
@@ -28,7 +28,7 @@ async def run(app: Runtime, task: Task) -> None:
         terms = await app.parsers.run(terms_of_each, anchors, topic.language)
         if not await data.write(_replace_pages, topic, found, terms, app.search.name):
             return
-        await app.links.read(links.c.topic_id == topic.id, app.errand(task.user_id))
+        await app.links.read(links.c.topic_id == topic.id, app.errand(task.user_id), note_evidence)
     await learn_now(app, task.user_id)
     # An edit in the meantime has asked for another run, and the topic is pending until that one ends.
     await app.end(topics, task.user_id, topic.id, error, topics.c.revision == topic.revision)

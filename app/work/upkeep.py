@@ -56,7 +56,7 @@ async def _repeat(app: Runtime, chore: Callable[[Runtime], Awaitable[None]], sec
         try:
             await chore(app)
         except UnavailableError:
-            log.warning("The database is not available")
+            pass  # its cause is in the log already
         except Exception:
             log.exception("The chore %s failed", chore.__name__)
         await asyncio.sleep(seconds)

@@ -10,7 +10,10 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from app import storage
+from app.errors import UnavailableError
 from app.logs import RedactingFormatter
+from app.settings import Settings
+from app.storage.migrate import open_database
 from app.storage.tables import metadata
 from tests.support.databases import POSTGRES_URL
 
@@ -41,6 +44,16 @@ def test_data_files_are_readable_by_their_owner_alone(new_service, tmp_path):
     new_service(data_dir=folder, database_url="").start().new_user()
     modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in [folder, *folder.iterdir()]}
     assert modes == {"new": 0o700, "fretcit.db": 0o600, "fretcit.db-wal": 0o600, "fretcit.db-shm": 0o600}
+
+
+async def test_a_full_disk_is_named_in_the_log(tmp_path, caplog):
+    def overflow(connection):
+        connection.exec_driver_sql("PRAGMA max_page_count = 1")
+        connection.exec_driver_sql("CREATE TABLE filler AS SELECT zeroblob(100000)")
+
+    with open_database(Settings(data_dir=tmp_path, database_url=None)) as db, pytest.raises(UnavailableError):
+        await db.write(overflow)
+    assert "disk is full" in caplog.text
 
 
 @pytest.mark.parametrize(
