@@ -1,8 +1,8 @@
 """Reads the pages behind a user's links, and records them as they arrive."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping, Sequence
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import NamedTuple, TypeVar
@@ -15,6 +15,7 @@ from app.pages.page import Page, failed_page
 from app.pages.queries import WAITING
 from app.pages.reader import Errand, PageReader
 from app.problems import Problem
+from app.reading.stories import Story
 from app.storage.database import Database
 from app.storage.scope import PREPARED, Scope, update_one
 from app.storage.tables import links, pages
@@ -77,6 +78,22 @@ class LinkReader:
             return then(scope)
 
         return await data.write(end)
+
+    @asynccontextmanager
+    async def head_start(self, stories: Sequence[Story], errand: Errand) -> AsyncIterator[None]:
+        """Fetches the pages that the cache has never met, while their links are being stored. `read` joins in."""
+        met = await self.db.glance(cache.lookup, [story.key for story in stories])
+        reads = [
+            asyncio.create_task(self.pages.read(story.url, story.key, story.terms.language, None, errand))
+            for story in stories
+            if story.key not in met
+        ]
+        try:
+            await asyncio.sleep(0)  # the requests go out first
+            yield
+        finally:
+            for read in reads:
+                read.cancel()
 
     async def arrivals(
         self, reading: Reading, errand: Errand, *, again: bool = False

@@ -100,6 +100,10 @@ def expire_some(connection: Connection, retention: timedelta) -> int:
     return connection.execute(scans.delete().where(scans.c.id.in_(batch), *old)).rowcount
 
 
+def to_read(stories: Sequence[Story]) -> list[Story]:
+    return [story for story in stories if not story.acts][:MOST_READ]
+
+
 def fingerprint_of(url: str, story_keys: Sequence[int]) -> int:
     return hash_of(cache_key(url), *sorted(story_keys))
 
@@ -113,7 +117,7 @@ def _see_again(scope: Scope, scan: AnyRow) -> Stored:
 
 
 def _add_stories(scope: Scope, scan_id: str, stories: Sequence[Story]) -> Stored:
-    readable = [story.key for story in stories if not story.acts][:MOST_READ]
+    readable = [story.key for story in to_read(stories)]
     outcomes: dict[int, dict[str, Any]] = {key: {} for key in readable}
     hits = {
         key: cache.outcome(known.page) for key, known in cache.lookup(scope.connection, readable).items() if known.fresh
