@@ -1,7 +1,6 @@
 """One child process, as its parent sees it."""
 
 import asyncio
-import math
 import os
 import pickle
 import socket
@@ -44,7 +43,7 @@ class Child:
     def give(self, call: Call) -> None:
         self.calls.append(call)
         if len(self.calls) == 1:
-            self._begin()
+            self.since = monotonic()
         if self._process:
             self._send(call)
 
@@ -57,6 +56,7 @@ class Child:
                 *command, stdin=PIPE, stdout=PIPE, env=os.environ | _ONE_THREAD
             )
             self._process = process
+            self._watch()
             _widen(process)
             for call in self.calls:
                 self._send(call)
@@ -94,16 +94,17 @@ class Child:
         (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
         result, error = pickle.loads(await process.stdout.readexactly(length))
         _settle(self.calls.popleft(), result, error)
-        self._begin()
+        self.since = monotonic()
         # The memory that a failed call has taken is seldom given back.
         return not (error and 0 < self._megabytes < 2 * megabytes_used(process.pid))
 
-    def _begin(self) -> None:
-        self.since = monotonic()
-        if self._watchdog:
-            self._watchdog.cancel()
-        if self.calls and self._seconds < math.inf:
-            self._watchdog = asyncio.get_running_loop().call_later(self._seconds, self.kill)
+    def _watch(self) -> None:
+        """One timer, set again when it runs out, costs less than one for each call."""
+        left = self._seconds - (monotonic() - self.since if self.calls else 0)
+        if left > 0:
+            self._watchdog = asyncio.get_running_loop().call_later(left, self._watch)
+        else:
+            self.kill()
 
 
 def _settle(call: Call, result: object, error: Exception | None) -> None:

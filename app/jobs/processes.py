@@ -56,14 +56,15 @@ class ProcessPool:
         self._dispatch()
         return await outcome
 
-    async def rest(self, after_seconds: float) -> None:
-        """Stops the processes that have been idle for so long, but for the first, which gives back what it can."""
-        for child, life in list(self._children.items())[1:]:
-            if not child.calls and monotonic() - child.since > after_seconds:
-                del self._children[child]
-                life.cancel()
-        if self._children and not any(child.calls for child in self._children):
+    async def rest(self, after_seconds: float) -> bool:
+        """Whether all processes have been idle for so long. Those are stopped, and a last one frees what it can."""
+        idle = [child for child in self._children if not child.calls and monotonic() - child.since > after_seconds]
+        busy = len(self._children) - len(idle)
+        for child in idle if busy else idle[1:]:
+            self._children.pop(child).cancel()
+        if idle and not busy:
             await self.run(release_freed_memory)
+        return not busy
 
     def _dispatch(self) -> None:
         while self._waiting:

@@ -15,12 +15,14 @@ from app.scans.snapshots import expire_some
 from app.storage.host_waits import drop_past_waits
 from app.work.jobs import unfinished
 
+_IDLE_SECONDS = 20
+
 log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
 async def upkeep(app: Runtime) -> AsyncIterator[None]:
-    chores = [(free_memory, 20), *([(resume, 10), (tidy, 600)] if app.settings.embedded_worker else [])]
+    chores = [(free_memory, 10), *([(resume, 10), (tidy, 600)] if app.settings.embedded_worker else [])]
     async with asyncio.TaskGroup() as group:
         loops = [group.create_task(_repeat(app, chore, seconds)) for chore, seconds in chores]
         try:
@@ -37,9 +39,9 @@ async def resume(app: Runtime) -> None:
 
 async def free_memory(app: Runtime) -> None:
     app.models.drop_idle()
-    release_freed_memory()
-    await app.parsers.rest(after_seconds=20)
-    await app.trainers.rest(after_seconds=20)
+    await app.trainers.rest(_IDLE_SECONDS)
+    if await app.parsers.rest(_IDLE_SECONDS):  # a busy process would only ask for its memory again
+        release_freed_memory()
 
 
 async def tidy(app: Runtime) -> None:

@@ -56,7 +56,7 @@ async def test_waiting_calls_start_as_they_are_due():
 async def test_processes_that_nobody_needs_are_stopped():
     async with ProcessPool([], size=3, seconds=30) as pool:
         pids = await asyncio.gather(*(pool.run(os.getpid) for _ in range(3)))
-        await pool.rest(after_seconds=60)
+        assert not await pool.rest(after_seconds=60)
         assert sum(map(psutil.pid_exists, pids)) == 3
-        await pool.rest(after_seconds=0)
+        assert await pool.rest(after_seconds=0)
         await asyncio.to_thread(eventually, lambda: sum(map(psutil.pid_exists, pids)) == 1)
