@@ -32,7 +32,7 @@ async def run(app: Runtime, task: Task) -> None:
     more = await data.read(has_more)
     while more:
         errand = app.errand(task.user_id, 2 * app.settings.scan_deadline, background=True)
-        more = await app.links.read(links.c.import_id == work.id, errand, has_more, _READ_AT_ONCE)
+        more = await app.links.read(links.c.import_id == work.id, errand, has_more, limit=_READ_AT_ONCE)
     await learn_now(app, task.user_id)
     await app.end(imports, task.user_id, work.id)
 

@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping, Se
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from types import MappingProxyType
 from typing import NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, exists
@@ -51,6 +52,11 @@ class Arrival(NamedTuple):
     fetched: bool
 
 
+Begun = Mapping[int, asyncio.Task[Arrival]]
+"""Reads that are under way, by key."""
+NONE_BEGUN: Begun = MappingProxyType({})
+
+
 @dataclass(frozen=True)
 class LinkReader:
     db: Database
@@ -59,13 +65,19 @@ class LinkReader:
     lifetime: timedelta
 
     async def read(
-        self, group: ColumnElement[bool], errand: Errand, then: Callable[[Scope], T], limit: int | None = None
+        self,
+        group: ColumnElement[bool],
+        errand: Errand,
+        then: Callable[[Scope], T],
+        *,
+        limit: int | None = None,
+        begun: Begun = NONE_BEGUN,
     ) -> T:
         """Reads the links of `group` that are waiting. `then` runs in the transaction that records the last."""
         data = self.db.of(errand.user_id)
         reading = await data.read(links_to_read, group, WAITING, limit)
         left, last = len(reading.links), {}
-        async with aclosing(self.arrivals(reading, errand)) as batches:
+        async with aclosing(self.arrivals(reading, errand, begun=begun)) as batches:
             async for batch in batches:
                 if left := left - len(batch):
                     await data.write(self.record, batch, group)
@@ -80,27 +92,30 @@ class LinkReader:
         return await data.write(end)
 
     @asynccontextmanager
-    async def head_start(self, stories: Sequence[Story], errand: Errand) -> AsyncIterator[None]:
-        """Fetches the pages that the cache has never met, while their links are being stored. `read` joins in."""
+    async def head_start(self, stories: Sequence[Story], errand: Errand) -> AsyncIterator[Begun]:
+        """Begins on the pages that the cache has never met, for `read` to take over once their links are stored."""
         met = await self.db.glance(cache.lookup, [story.key for story in stories])
-        reads = [
-            asyncio.create_task(self.pages.read(story.url, story.key, story.terms.language, None, errand))
+        begun = {
+            story.key: asyncio.create_task(self._fetch(story.url, story.key, story.terms.language, None, errand))
             for story in stories
             if story.key not in met
-        ]
+        }
         try:
             await asyncio.sleep(0)  # the requests go out first
-            yield
+            yield begun
         finally:
-            for read in reads:
+            for read in begun.values():
                 read.cancel()
 
     async def arrivals(
-        self, reading: Reading, errand: Errand, *, again: bool = False
+        self, reading: Reading, errand: Errand, *, again: bool = False, begun: Begun = NONE_BEGUN
     ) -> AsyncGenerator[dict[int, Arrival]]:
         """Pages by link id, in batches. With `again`, a passing failure that the cache remembers does not count."""
-        wanted, cached = reading
-        reads = {asyncio.create_task(self._read(link, cached.get(link.key), errand, again)): link for link in wanted}
+        reads = {
+            begun.get(link.key)
+            or asyncio.create_task(self._read(link, reading.cached.get(link.key), errand, again)): link
+            for link in reading.links
+        }
         unfinished = set(reads)
         try:
             while unfinished:
@@ -130,9 +145,11 @@ class LinkReader:
         if cached and cached.fresh and not (again and problem and problem.passing):
             self.metrics.cache_hits.inc()
             return Arrival(cached.page, fetched=False)
-        expired = cached.page if cached else None
-        page = await self.pages.read(link.url, link.key, Terms.unpack(link.terms).language, expired, errand)
-        if expired and not problem and page.problem and page.problem.passing:
+        return await self._fetch(link.url, link.key, Terms.unpack(link.terms).language, cached and cached.page, errand)
+
+    async def _fetch(self, url: str, key: int, language: str, expired: Page | None, errand: Errand) -> Arrival:
+        page = await self.pages.read(url, key, language, expired, errand)
+        if expired and not expired.problem and page.problem and page.problem.passing:
             return Arrival(expired, fetched=False)  # an old copy says more than a link's text
         return Arrival(page, fetched=True)
 

@@ -6,7 +6,6 @@ from time import monotonic
 from app.errors import TooLargeError
 from app.jobs.children import ChildFailedError
 from app.jobs.tasks import Task
-from app.pages.reader import Errand
 from app.problems import UnreadableError
 from app.profiles.changes import forget, profile_of, start_training
 from app.reading.candidates import Candidate
@@ -88,25 +87,22 @@ async def run(app: Runtime, task: Task) -> None:
     scan = await data.glance(Scope.get, scans, task.subject)
     if scan.status != "pending":
         return
+    read = partial(app.links.read, links.c.scan_id == scan.id, errand, partial(snapshots.complete, scan_id=scan.id))
     if scan.fingerprint is None:
         try:
             index = await app.pages.read_index(scan.url, errand)
         except UnreadableError as error:
             await app.end(scans, task.user_id, scan.id, str(error))
             return
-        async with app.links.head_start(snapshots.to_read(index.stories), errand):
+        async with app.links.head_start(snapshots.to_read(index.stories), errand) as begun:
             stored = await data.write(snapshots.fill, scan.id, index.title, index.stories)
             if stored.id == scan.id and stored.to_read:
-                stored = (await _read(app, scan.id, errand))._replace(cache_hits=stored.cache_hits)
+                stored = (await read(begun=begun))._replace(cache_hits=stored.cache_hits)
     else:
-        stored = await _read(app, scan.id, errand)
+        stored = await read()
     await app.signals.announce(scan.id)
     await _follow_up(app, task.user_id, stored)
     app.metrics.scan_seconds.observe(monotonic() - started)
-
-
-async def _read(app: Runtime, scan_id: str, errand: Errand) -> snapshots.Stored:
-    return await app.links.read(links.c.scan_id == scan_id, errand, partial(snapshots.complete, scan_id=scan_id))
 
 
 async def _stories_among(app: Runtime, url: str, seen: list[SeenLink], language: str) -> list[Story]:
