@@ -5,6 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from app.problems import Problem, UnreadableError
+from app.reading.dead_weight import without_dead_weight
 from app.reading.main_text import main_text
 from app.reading.markup import parse_html
 from app.reading.walls import is_wall
@@ -14,20 +15,10 @@ _SHORTEST_ARTICLE = 200
 _SHORTEST_SENTENCE = 30
 _LAST_PART = re.compile(r"(?P<own>.+) (?P<sign>[-–—|·•»]) (?P<last>.+)")
 
-# These hold over half of a page's bytes and none of its article, so it pays to empty them before parsing. Only a start
-# tag whose own end tag comes next matches: one that is unclosed, nested or merely quoted is left to the parser.
-_NEVER_READ = re.compile(rb"<(script|style|svg|nav|footer|select)[\s>][^<]*+(?:<(?!/?\1)[^<]*+)*+</\1>")
-_MOST_EMPTIED = 2000
-# A script's end tag may be that of another script, which quotes its start tag. Anywhere else the parser ignores it.
-_REMAINS = {name: b" </%b>" % name for name in (b"script", b"style")} | {
-    name: b"<%b></%b>" % (name, name) for name in (b"svg", b"nav", b"footer", b"select")
-}
-
 
 def read_html(body: bytes, content_type: str) -> Writing:
     """Raises `UnreadableError` for a wall, or a page that is too complex."""
-    lighter = _NEVER_READ.sub(lambda found: _REMAINS[found[1]], body, _MOST_EMPTIED)
-    tree = parse_html(lighter, content_type)
+    tree = parse_html(without_dead_weight(body), content_type)
     # Each look-up ends at its first match, which is quicker than one walk over the whole page.
     heading = tree.css_first("h1")
     headline = _line_of(heading)

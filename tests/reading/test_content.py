@@ -63,6 +63,7 @@ def test_furniture_inside_the_article_is_left_out(insert):
     [
         '<meta name=description content="The <script> tag">',
         "<script>document.write('<script src=a.js><\\/script>', '<nav>')</script>",
+        "<script><!--\ndocument.write('<script>run()<\\/script>')\n//--></script>",
         "<script>run()</SCRIPT>",
         "<!-- <footer> -->",
         "<div><nav><a href=/>Home</a></div>",
