@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from app.errors import InvalidInputError
 from app.pages.page import pack_text, unpack_text
-from app.reading.bookmarks import BookmarkFileError, read_bookmarks
+from app.reading.bookmark_entries import BookmarkFileError
+from app.reading.bookmarks import read_bookmarks
 
 
 class Upload(NamedTuple):

@@ -5,6 +5,8 @@ from hashlib import blake2b
 
 from ada_url import join_url, normalize_url
 
+MAX_ADDRESS = 8192
+
 # Only names that never choose content: `ref` picks a branch on code hosts, and `source` or `id` can be anything.
 _TRACKING = re.compile(
     r"(?:utm_\w*|(?:mtm|pk|hsa)_\w+|at_(?:medium|campaign\w*|custom\d|link_\w+)|ns_(?:campaign|mchannel|source|linkname|fee)"

@@ -6,15 +6,12 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import NamedTuple
 
-from app.reading.addresses import absolute, key_of_absolute, without_credentials
+from app.reading.addresses import MAX_ADDRESS, absolute, key_of_absolute, without_credentials
 from app.reading.bookmark_entries import BookmarkFileError, Entry
 from app.reading.bookmark_formats import EXPORT_ADVICE, entries_of
 from app.reading.writing import MAX_TITLE, one_line
 
-__all__ = ["Bookmark", "BookmarkFile", "BookmarkFileError", "read_bookmarks"]
-
 MAX_BOOKMARKS = 100_000
-MAX_ADDRESS = 8192
 
 _EARLIEST, _LATEST = datetime(1990, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)
 _TICKS_A_SECOND = (1, 1000, 1_000_000)

@@ -8,6 +8,7 @@ from app.jobs.children import ChildFailedError
 from app.jobs.tasks import Task
 from app.problems import UnreadableError
 from app.profiles.changes import forget, profile_of, start_training
+from app.reading.addresses import MAX_ADDRESS
 from app.reading.candidates import Candidate
 from app.reading.stories import Story, choose_stories
 from app.runtime import Runtime
@@ -15,7 +16,7 @@ from app.scans import snapshots, verdicts
 from app.scans.schemas import NewScan, Scan, ScanSummary, SeenLink
 from app.storage.scope import Scope
 from app.storage.tables import links, new_id, now, scans
-from app.web.fields import MAX_URL, Listing
+from app.web.fields import Listing
 
 
 async def submit(app: Runtime, user_id: int, new: NewScan, wait: float = 0) -> Scan:
@@ -109,7 +110,7 @@ async def _stories_among(app: Runtime, url: str, seen: list[SeenLink], language:
     candidates = [
         Candidate(link.url, link.text, link.context or "", link.place or "")
         for link in seen
-        if len(link.url) <= MAX_URL
+        if len(link.url) <= MAX_ADDRESS
     ]
     try:
         return await app.parsers.run(choose_stories, url, candidates, language)

@@ -34,13 +34,13 @@ def connect(url: URL) -> Engine:
         return create_engine(
             url, hide_parameters=True, pool_size=CONNECTIONS, pool_pre_ping=True, connect_args=POSTGRES_OPTIONS
         )
-    create_private_file(Path(url.database or ""))
+    _create_private_file(Path(url.database or ""))
     engine = create_engine(url, hide_parameters=True, pool_size=CONNECTIONS + 1, connect_args={"timeout": 60})
     event.listen(engine, "connect", _configure_sqlite)
     return engine
 
 
-def create_private_file(path: Path) -> None:
+def _create_private_file(path: Path) -> None:
     """SQLite gives its journal files the mode of the database."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not path.exists():

@@ -5,12 +5,11 @@ from typing import Annotated, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from app.reading.addresses import absolute, without_credentials
+from app.reading.addresses import MAX_ADDRESS, absolute, without_credentials
 from app.storage.tables import Status
 
 T = TypeVar("T")
 
-MAX_URL = 8192
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -32,7 +31,7 @@ def _web_address(url: str) -> str:
 
 
 CLEANED = BeforeValidator(lambda value: storable(value) if isinstance(value, str) else value)
-WebAddress = Annotated[str, Field(max_length=MAX_URL), CLEANED, AfterValidator(_web_address)]
+WebAddress = Annotated[str, Field(max_length=MAX_ADDRESS), CLEANED, AfterValidator(_web_address)]
 Title = Annotated[str, cut(500)]
 LanguageTag = Annotated[str, cut(35), Field(description="The page's `lang` attribute, such as `en-GB`.")]
 

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.reading import bookmarks
-from app.reading.bookmarks import Bookmark, BookmarkFile, BookmarkFileError, read_bookmarks
+from app.reading.bookmark_entries import BookmarkFileError
+from app.reading.bookmarks import Bookmark, BookmarkFile, read_bookmarks
 
 OLD, NEW = datetime(2020, 9, 13, 12, 26, 40, tzinfo=UTC), datetime(2023, 11, 14, 22, 13, 20, tzinfo=UTC)
 BOTH = [Bookmark("https://b.example/", "Café, “open”", NEW), Bookmark("https://a.example/?x=1&copy=2", "A & b", OLD)]
