@@ -111,11 +111,11 @@ class LinkReader:
         self, reading: Reading, errand: Errand, *, again: bool = False, begun: Begun = NONE_BEGUN
     ) -> AsyncGenerator[dict[int, Arrival]]:
         """Pages by link id, in batches. With `again`, a passing failure that the cache remembers does not count."""
-        reads = {
-            begun.get(link.key)
-            or asyncio.create_task(self._read(link, reading.cached.get(link.key), errand, again)): link
-            for link in reading.links
-        }
+
+        def begin(link: Wanted) -> asyncio.Task[Arrival]:
+            return asyncio.create_task(self._read(link, reading.cached.get(link.key), errand, again))
+
+        reads = {begun.get(link.key) or begin(link): link for link in reading.links}
         unfinished = set(reads)
         try:
             while unfinished:

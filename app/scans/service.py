@@ -55,9 +55,8 @@ async def get(app: Runtime, user_id: int, scan_id: str, wait: float = 0) -> Scan
     if wait > 0:
         await app.signals.until(scan_id, ended, wait)
     known = known or await data.glance(verdicts.load, scan_id)
-    if (
-        known.scan.id != scan_id and known.scan.status == "pending"
-    ):  # a bare address led to a snapshot that is being read
+    # A bare address may have led to another snapshot, which is still being read.
+    if known.scan.id != scan_id and known.scan.status == "pending":
         return await get(app, user_id, known.scan.id, until - monotonic())
     return await verdicts.judge(app, known)
 
