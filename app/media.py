@@ -17,9 +17,12 @@ _KINDS: dict[str, Kind] = {
 }
 
 
+def media_type_of(content_type: str) -> str:
+    return content_type.partition(";")[0].partition(",")[0].strip().lower()
+
+
 def kind_of(content_type: str) -> Kind:
     """From the raw header. Raises `UnreadableError` for any other type."""
-    media_type = content_type.partition(";")[0].partition(",")[0].strip().lower()
-    if media_type not in _KINDS:
+    if (media_type := media_type_of(content_type)) not in _KINDS:
         raise UnreadableError(Problem.UNSUPPORTED_TYPE, media_type[:60])
     return _KINDS[media_type]

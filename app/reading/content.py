@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from w3lib.encoding import html_to_unicode
 
-from app.media import kind_of
+from app.media import kind_of, media_type_of
 from app.problems import Problem, UnreadableError
 from app.reading.html_page import read_html
 from app.reading.language import language_of_page
@@ -39,7 +39,7 @@ def page_terms(title: str, text: str, language: str) -> Terms:
 
 
 def _writing_of(body: bytes, content_type: str) -> Writing:
-    if not content_type and (body.startswith(b"%PDF-") or b"\0" in body[:1024]):
+    if not media_type_of(content_type) and (body.startswith(b"%PDF-") or b"\0" in body[:1024]):
         raise UnreadableError(Problem.UNSUPPORTED_TYPE, "binary, with no Content-Type")
     match kind_of(content_type):
         case "html":

@@ -148,9 +148,20 @@ def test_the_first_pages_of_a_pdf_are_read():
         (b"%PDF-1.4 cut short", "application/pdf", Problem.NO_TEXT),
         (b"\x89PNG", "image/png", Problem.UNSUPPORTED_TYPE),
         (b"\x89PNG\0\0\0IHDR", "", Problem.UNSUPPORTED_TYPE),
+        (b"\x89PNG\0\0\0IHDR", "; charset=utf-8", Problem.UNSUPPORTED_TYPE),
         (b"<div>" * 300_000, "text/html", Problem.TOO_COMPLEX),
     ],
-    ids=["empty", "no words", "frames", "scanned PDF", "damaged PDF", "picture", "untyped picture", "nested"],
+    ids=[
+        "empty",
+        "no words",
+        "frames",
+        "scanned PDF",
+        "damaged PDF",
+        "picture",
+        "untyped picture",
+        "charset only",
+        "nested",
+    ],
 )
 def test_what_cannot_be_read_names_its_problem(body, content_type, expected):
     assert problem_of(body, content_type) is expected
