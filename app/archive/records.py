@@ -5,11 +5,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, AwareDatetime, Field, TypeAdapter, ValidationError, model_validator
 
+from app.addresses import absolute
 from app.archive.file import Line
 from app.errors import InvalidInputError
 from app.problems import Problem
 from app.profiles.schemas import ProfileSettings
-from app.reading.addresses import absolute
 from app.reading.stories import MAX_CANDIDATES
 from app.reading.writing import MAX_TEXT
 from app.storage.tables import Status

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from app.addresses import cache_key, without_credentials
 from app.archive import records
 from app.archive.file import Line
 from app.pages.anchors import anchor_terms
 from app.pages.page import Page, hash_of, pack_text
 from app.problems import Problem
-from app.reading.addresses import cache_key, without_credentials
 from app.reading.content import page_terms
 from app.storage.tables import LinkKind
 

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from app.addresses import cache_key
 from app.errors import InvalidInputError, UnavailableError
 from app.evaluation.corpus import Document, Topic
 from app.fetching.fetcher import Fetcher
@@ -16,7 +17,6 @@ from app.pages.reader import Errand, PageReader, parser_pool
 from app.problems import Problem
 from app.profiles.evidence import subject_example
 from app.reading.actions import acts
-from app.reading.addresses import cache_key
 from app.reading.language import language_of
 from app.search.acquire import Acquired, acquire
 from app.search.certainty import PRIOR_PRECISION

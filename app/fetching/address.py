@@ -2,8 +2,7 @@
 
 from typing import NamedTuple, Self
 
-from ada_url import join_url, normalize_url
-
+from app.addresses import absolute
 from app.problems import Problem, UnreadableError
 
 
@@ -16,12 +15,9 @@ class Address(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, base: str | None = None) -> Self:
-        try:
-            url = (normalize_url(text) if base is None else join_url(base, text)).partition("#")[0]
-        except ValueError:
-            raise UnreadableError(Problem.BAD_ADDRESS) from None
-        if not url.startswith(("http://", "https://")):
+        if (whole := absolute(text, base)) is None:
             raise UnreadableError(Problem.BAD_ADDRESS)
+        url = whole.partition("#")[0]
         scheme, _, host, _ = url.split("/", 3)
         if "@" in host:
             raise UnreadableError(Problem.ACTS, "it carries a user name or password")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from app.addresses import cache_key
 from app.imports.upload import bookmarks_in
 from app.jobs.processes import LAST
 from app.jobs.tasks import Task
@@ -10,7 +11,6 @@ from app.pages.anchors import terms_of_each
 from app.pages.queries import WAITING
 from app.problems import Problem
 from app.profiles.changes import learn_now, note_evidence, start_training
-from app.reading.addresses import cache_key
 from app.runtime import Runtime
 from app.storage.scope import AnyRow, Scope
 from app.storage.tables import LinkKind, imports, links

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, and_, exists, func, select
 
+from app.addresses import cache_key
 from app.jobs.tasks import Task
 from app.pages import cache
 from app.pages.anchors import terms_of_each
@@ -14,7 +15,6 @@ from app.problems import Problem
 from app.profiles.changes import note_evidence, start_training
 from app.profiles.late_pages import read_and_learn
 from app.ratings.schemas import NewRating, Rating
-from app.reading.addresses import cache_key
 from app.runtime import Runtime
 from app.storage.scope import AnyRow, AnySelect, Scope
 from app.storage.tables import LinkKind, links, now, pages

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import NamedTuple
 
-from app.reading.addresses import MAX_ADDRESS, absolute, key_of_absolute, without_credentials
+from app.addresses import MAX_ADDRESS, absolute, key_of_absolute, without_credentials
 from app.reading.bookmark_entries import BookmarkFileError, Entry
 from app.reading.bookmark_formats import EXPORT_ADVICE, entries_of
 from app.reading.writing import MAX_TITLE, one_line

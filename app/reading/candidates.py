@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from app.reading.addresses import absolute
+from app.addresses import absolute
 
 LINK = "\ufffc"
 """Stands for the link in its context."""

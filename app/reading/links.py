@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
-from app.reading.addresses import absolute, key_of_absolute
+from app.addresses import absolute, key_of_absolute
 from app.reading.candidates import HEADING, LINK, Candidate
 from app.reading.lines import HEADLINE_WORDS, first_headline, has_words, headings_of, interrupts_sentence, lines_of
 from app.reading.places import Place, read_place, split_place

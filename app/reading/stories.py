@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from app.addresses import cache_key, without_credentials
 from app.reading.actions import carries_secret, gives_order
-from app.reading.addresses import cache_key, without_credentials
 from app.reading.candidates import Candidate
 from app.reading.headlines import headlines_of
 from app.reading.items import blurbs_of

@@ -3,12 +3,12 @@
 from functools import partial
 from time import monotonic
 
+from app.addresses import MAX_ADDRESS
 from app.errors import TooLargeError
 from app.jobs.children import ChildFailedError
 from app.jobs.tasks import Task
 from app.problems import UnreadableError
 from app.profiles.changes import forget, profile_of, start_training
-from app.reading.addresses import MAX_ADDRESS
 from app.reading.candidates import Candidate
 from app.reading.stories import Story, choose_stories
 from app.runtime import Runtime

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, select
 
+from app.addresses import cache_key
 from app.errors import ConflictError
 from app.pages import cache
 from app.pages.page import hash_of
@@ -13,7 +14,6 @@ from app.pages.queries import WORTH_ANOTHER_TRY
 from app.problems import Problem
 from app.profiles.changes import note_evidence, note_page_seen
 from app.profiles.late_pages import want_late_pages
-from app.reading.addresses import cache_key
 from app.reading.stories import Story
 from app.storage.scope import PREPARED, AnyRow, Scope, update_one
 from app.storage.tables import LinkKind, links, now, scans

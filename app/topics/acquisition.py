@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from app.addresses import absolute, cache_key, without_credentials
 from app.jobs.tasks import Task
 from app.pages.anchors import terms_of_each
 from app.pages.queries import RATING, WITH_PAGES_AND_RATINGS
 from app.profiles.changes import learn_now, note_evidence
-from app.reading.addresses import absolute, cache_key, without_credentials
 from app.runtime import Runtime
 from app.search.acquire import Acquired, IncompleteError, acquire
 from app.search.certainty import precision_by_cutoff

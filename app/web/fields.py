@@ -5,7 +5,7 @@ from typing import Annotated, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from app.reading.addresses import MAX_ADDRESS, absolute, without_credentials
+from app.addresses import MAX_ADDRESS, absolute, without_credentials
 from app.storage.tables import Status
 
 T = TypeVar("T")

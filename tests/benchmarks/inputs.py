@@ -6,9 +6,9 @@ from functools import cache
 from itertools import accumulate, product
 
 from app.accounts import tokens, users
+from app.addresses import cache_key
 from app.pages import cache as page_cache
 from app.pages.page import parsed_page
-from app.reading.addresses import cache_key
 from app.reading.candidates import Candidate
 from app.reading.stories import choose_stories
 from app.scans import snapshots

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import mean, median
 from time import process_time
 
-from app.reading.addresses import absolute, cache_key
+from app.addresses import absolute, cache_key
 from app.reading.candidates import candidates_of
 from app.reading.markup import parse_html
 from app.reading.stories import choose_stories

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.reading.addresses import absolute, cache_key, without_credentials
+from app.addresses import absolute, cache_key, without_credentials
 
 PAGE = "https://example.org/news/moon?id=1"
 

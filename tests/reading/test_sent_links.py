@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.reading.addresses import cache_key
+from app.addresses import cache_key
 from app.reading.candidates import LINK, Candidate
 from app.reading.stories import choose_stories
 
